@@ -3,6 +3,7 @@
 #include "base/color.h"
 #include "renderer/effects/shadows/shadow_maps.h"
 #include "renderer/frame/alpha_depth_plan.h"
+#include "renderer/frame/density_plan.h"
 #include "renderer/frame/draw_order.h"
 #include "renderer/frame/peel_plan.h"
 #include "renderer/primitives/object_bounds.h"
@@ -284,13 +285,7 @@ static Solids choose_solids(const Plan *plan) {
                          : SOLIDS_IGNORED;
 }
 
-// Each density has a pass, and liquids merge only if they are lit alike.
-static bool share_pass(PassKind kind, const Item *a, const Item *b) {
-    return kind == PASS_DENSITY ? a->now.sprites == b->now.sprites
-                                : kind != PASS_LIQUID || a->light.gloss == b->light.gloss;
-}
-
-// Gives passes to the pending spans of this blend.
+// Gives passes to the pending spans of this blend. Liquids merge only if they are lit alike.
 static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, int blend) {
     const Span *spans = plan->pending[blend].items;
     const size_t count = plan->pending[blend].count;
@@ -299,7 +294,8 @@ static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, int blend)
         return false;
     for (size_t i = 0; i < count; i++) {
         const size_t place = plan->spans.count++;
-        bool starts = !i || !share_pass(kind, spans[i].item, spans[i - 1].item);
+        bool starts = !i || (kind == PASS_LIQUID &&
+                             spans[i].item->light.gloss != spans[i - 1].item->light.gloss);
         if (starts && !DYN_ARRAY_PUSH(&plan->passes, (Pass){kind, layer, place, place, solids}))
             return false;
         plan->spans.items[place] = spans[i];
@@ -329,8 +325,7 @@ static bool add_layer(Plan *plan, size_t first_item, bool screen) {
            (!effects || DYN_ARRAY_PUSH(&plan->passes, (Pass){PASS_SSAO, layer, plan->spans.count,
                                                              plan->spans.count, SOLIDS_IGNORED})) &&
            add_passes(plan, layer, PASS_ALPHA, BLEND_ALPHA) &&
-           add_passes(plan, layer, PASS_ADDITIVE, BLEND_ADDITIVE) &&
-           add_passes(plan, layer, PASS_DENSITY, BLEND_DENSITY);
+           add_passes(plan, layer, PASS_ADDITIVE, BLEND_ADDITIVE) && plan_densities(plan, layer);
 }
 
 // A shadow map has all layers as one.

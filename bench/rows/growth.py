@@ -183,7 +183,8 @@ def many_densities() -> list[Result]:
             for name, look in looks.items():
                 like.create("a", xyz, blend="density", **look)
                 for i, part in enumerate(np.split(xyz, PARTS)):
-                    scene.create(i, part, blend="density", **look)
+                    # Densities that are coloured alike would share one field.
+                    scene.create(i, part, blend="density", opacity=1 - i / 1e5, **look)
                 measure = f"100 densities of {name}, {layout}"
                 results.append(_pictures(measure, scene, "as 1", like))
     return results

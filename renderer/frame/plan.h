@@ -39,7 +39,7 @@ typedef enum PassKind {
     PASS_SSAO,   // darkens what is opaque, by its depths; it has no spans
     PASS_ALPHA,
     PASS_ADDITIVE,
-    PASS_DENSITY, // of one object
+    PASS_DENSITY, // of one field
 } PassKind;
 
 // What an alpha pass does about its solid pixels. See alpha_depth_plan.h.

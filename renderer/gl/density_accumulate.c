@@ -9,7 +9,7 @@ enum { COUNTED_SPANS = 2048 }; // in one dispatch, so that a cancellation is soo
 
 // What brings an object's numbers into the range and the precision of floats.
 typedef struct Scaling {
-    double weight, origin; // the style's weight, and what values are measured from
+    double origin; // what values are measured from
     int weight_shift, value_shift;
 } Scaling;
 
@@ -20,10 +20,13 @@ typedef struct Sums {
     int width, height, channels;   // of the image that holds them
 } Sums;
 
-static Range range_in_view(const Field *field, Column column) {
+// Of the weights, or of the values.
+static Range range_in_view(const Field *field, bool of_values) {
     Range all = {INFINITY, -INFINITY};
     for (const Span *span = field->spans; span < field->spans + field->span_count; span++) {
-        Range own = sprites_range(field->item->now.sprites, column, span->first / BLOCK_ROWS, 0);
+        const Sprites *sprites = span->item->now.sprites;
+        const Column column = of_values ? sprites_value_column(sprites) : COLUMN_WEIGHT;
+        Range own = sprites_range(sprites, column, span->first / BLOCK_ROWS, 0);
         all = (Range){MIN(all.min, own.min), MAX(all.max, own.max)};
     }
     return all.min <= all.max ? all : (Range){0, 0};
@@ -34,16 +37,35 @@ static int shift_for(Range range, double origin) {
     return greatest > 0 ? SCALED_EXPONENT - ilogb(greatest) : 0;
 }
 
+static bool weights_differ(const Field *field) {
+    bool differ = false;
+    for (const Span *span = field->spans; span < field->spans + field->span_count; span++) {
+        const Sprites *sprites = span->item->now.sprites;
+        differ |= sprites_has(sprites, COLUMN_WEIGHT) ||
+                  sprites->style.weight != field->item->now.sprites->style.weight;
+    }
+    return differ;
+}
+
+// Steps to the next spans of one object, up to `most` of them, from a `batch` that is zeroed.
+static bool next_batch(Batch *batch, const Batcher *batcher, const Field *field, size_t most) {
+    Pass rest = *field->pass, part = {0};
+    rest.first_span = MAX(batch->first_span + batch->span_count, rest.first_span);
+    rest.end_span = MIN(rest.first_span + most, rest.end_span);
+    if (!pass_next_object(field->plan, &rest, &part))
+        return false;
+    *batch = batch_of(&batcher->resources, field->plan, part.first_span, part.end_span);
+    return true;
+}
+
 static void lay_out_levels(Sums *sums) {
     const Field *field = sums->field;
-    const Sprites *sprites = field->item->now.sprites;
     const bool mean = field->mean;
-    Range values = mean ? range_in_view(field, sprites_value_column(sprites)) : (Range){0, 0};
+    Range values = mean ? range_in_view(field, true) : (Range){0, 0};
     double origin = CLAMP(0, values.min, values.max);
     sums->scaling =
-        (Scaling){sprites->style.weight, origin, shift_for(range_in_view(field, COLUMN_WEIGHT), 0),
-                  shift_for(values, origin)};
-    sums->channels = sprites_has(sprites, COLUMN_WEIGHT) || field->categorical ? 4 : mean ? 2 : 1;
+        (Scaling){origin, shift_for(range_in_view(field, false), 0), shift_for(values, origin)};
+    sums->channels = weights_differ(field) || field->categorical ? 4 : mean ? 2 : 1;
     // The coarser levels are stacked to the right of the first.
     for (int level = 0, top = 0; level < field->level_count; level++) {
         const Plane *plane = &field->planes[level];
@@ -57,28 +79,29 @@ static void lay_out_levels(Sums *sums) {
 }
 
 static bool use_splat_program(Batcher *batcher, const char *first, const char *second,
-                              const Batch *batch, const Spreading *spreading) {
+                              const Batch *batch, const Field *field) {
     GlDevice *device = batcher->device;
+    const Spreading spreading = span_spreading(field, &field->plan->spans.items[batch->first_span]);
     if (!resources_use(&batcher->resources, device, first, second, batch, batch->features))
         return false;
     if (device->path > PATH_BASIC)
         program_storage(device, "VisibleCount", &batcher->visible_count);
-    program_float(device, "spreading.focal", spreading->focal);
-    program_float(device, "spreading.width", spreading->width);
-    program_float(device, "spreading.height", spreading->height);
-    program_float(device, "spreading.perspective", spreading->perspective);
-    program_float(device, "spreading.size_px", spreading->size_px);
-    program_float(device, "spreading.shift_x", spreading->shift_x);
-    program_float(device, "spreading.shift_y", spreading->shift_y);
-    program_int(device, "spreading.glow", spreading->glow);
-    program_int(device, "spreading.square", spreading->square);
-    program_int(device, "spreading.levelled", spreading->levelled);
+    program_float(device, "spreading.focal", spreading.focal);
+    program_float(device, "spreading.width", spreading.width);
+    program_float(device, "spreading.height", spreading.height);
+    program_float(device, "spreading.perspective", spreading.perspective);
+    program_float(device, "spreading.size_px", spreading.size_px);
+    program_float(device, "spreading.shift_x", spreading.shift_x);
+    program_float(device, "spreading.shift_y", spreading.shift_y);
+    program_int(device, "spreading.glow", spreading.glow);
+    program_int(device, "spreading.square", spreading.square);
+    program_int(device, "spreading.levelled", spreading.levelled);
     return true;
 }
 
-static void set_uniforms(const GlDevice *device, const Sums *sums) {
+static void set_uniforms(const GlDevice *device, const Sums *sums, const Batch *batch) {
     const Scaling *scaling = &sums->scaling;
-    const double shared[2] = {scaling->weight, scaling->origin};
+    const double shared[2] = {batch_item(batch)->now.sprites->style.weight, scaling->origin};
     program_vectors(device, "levels", sums->levels[0], FIELD_LEVELS);
     program_float(device, "image_width", sums->width);
     program_float(device, "image_height", sums->height);
@@ -117,19 +140,16 @@ static bool add_part(DensitySums *images, GlDevice *device, const float place[4]
 static bool accumulate(DensitySums *images, Batcher *batcher, const Sums *sums) {
     GlDevice *device = batcher->device;
     const Field *field = sums->field;
-    const Pass *pass = field->pass;
-    for (size_t next = pass->first_span; next < pass->end_span; next += PART_SPANS) {
-        bool first = next == pass->first_span, points = true;
+    for (Batch batch = {0}; next_batch(&batch, batcher, field, PART_SPANS);) {
+        bool first = batch.first_span == field->pass->first_span, points = true;
         GlTexture *image = first ? &images->whole : &images->part;
-        Batch batch = batch_of(&batcher->resources, field->plan, next,
-                               MIN(next + PART_SPANS, pass->end_span));
-        for (size_t i = next; i < next + batch.span_count; i++)
+        for (size_t i = batch.first_span; i < batch.first_span + batch.span_count; i++)
             points &= span_is_points(field, &field->plan->spans.items[i]);
         batch.features |= points ? FEATURE_POINTS : 0;
         if (drawing_cancelled(&field->plan->drawing) || !reserve_sums(device, image, sums) ||
-            !use_splat_program(batcher, "splat.vert", "splat.frag", &batch, &field->spreading))
+            !use_splat_program(batcher, "splat.vert", "splat.frag", &batch, field))
             return false;
-        set_uniforms(device, sums);
+        set_uniforms(device, sums, &batch);
         add_into(image, true);
         draw_sprites(batcher, &batch, batch.sprites);
         if (!first &&
@@ -169,17 +189,14 @@ static bool can_count(const GlDevice *device, const Field *field) {
 
 static bool count_points(DensitySums *images, Batcher *batcher, const Field *field) {
     GlDevice *device = batcher->device;
-    const Pass *pass = field->pass;
     GlBuffer *buffer = &images->counts;
     const size_t size = (size_t)field->width * (size_t)field->height * sizeof(GLuint);
     if (!buffer_reserve(device, buffer, GL_R32UI, size))
         return false;
     buffer_fill(buffer, size, 0);
-    for (size_t next = pass->first_span; next < pass->end_span; next += COUNTED_SPANS) {
-        const Batch batch = batch_of(&batcher->resources, field->plan, next,
-                                     MIN(next + COUNTED_SPANS, pass->end_span));
+    for (Batch batch = {0}; next_batch(&batch, batcher, field, COUNTED_SPANS);) {
         if (drawing_cancelled(&field->plan->drawing) ||
-            !use_splat_program(batcher, "splat_count.comp", NULL, &batch, &field->spreading))
+            !use_splat_program(batcher, "splat_count.comp", NULL, &batch, field))
             return false;
         program_storage(device, "Counts", buffer);
         dispatch_compute(batch.span_count);
@@ -201,8 +218,7 @@ static bool count_points(DensitySums *images, Batcher *batcher, const Field *fie
 }
 
 bool accumulate_on_gpu(DensitySums *images, Batcher *batcher, const Field *field) {
-    images->has_lights =
-        sprites_has(field->item->now.sprites, COLUMN_WEIGHT) && !field->categorical;
+    images->has_lights = weights_differ(field) && !field->categorical;
     if (can_count(batcher->device, field))
         return count_points(images, batcher, field);
     Sums sums = {.field = field};

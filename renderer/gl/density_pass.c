@@ -163,12 +163,27 @@ static bool read_field(const DensitySums *sums, GlDevice *device, Field *field) 
     return true;
 }
 
+// For an object that shares its pass.
+static bool measure_apart(DensityPass *density, Batcher *batcher, const Plan *plan,
+                          const Pass *part) {
+    Field field;
+    field_init(&field, plan, part);
+    bool ok = accumulate_on_gpu(&density->sums, batcher, &field) &&
+              read_field(&density->sums, batcher->device, &field) &&
+              field_keep(&field, &density->state);
+    arena_finish(&field.arena);
+    return ok;
+}
+
 bool density_pass_run(DensityPass *density, Batcher *batcher, RenderTarget *target,
                       const Plan *plan, const Pass *pass) {
     GlDevice *device = batcher->device;
     Field field;
     FieldSummary summary = {0};
     Coloring coloring;
+    Pass part;
+    if (pass_wanted_apart(plan, pass, &part) && !measure_apart(density, batcher, plan, &part))
+        return false;
     field_init(&field, plan, pass);
     bool ok = accumulate_on_gpu(&density->sums, batcher, &field) &&
               (!field_needs_summary(&field) || summarize(&summary, density, device, &field)) &&

@@ -404,3 +404,40 @@ def test_the_back_ends_choose_the_same_range_and_colours(cpu, gl, kind, norm):
         ranges.append(stage.call("get", id="gas")["style"]["range"])
     assert ranges[1] == pytest.approx(ranges[0], rel=1e-6)
     assert_pixels(gl.picture(), cpu.picture(), within=1)
+
+
+@pytest.mark.parametrize("count", [200, 30_000])
+@pytest.mark.parametrize("kind", ["points", "glows", "mean", "weights"])
+def test_a_density_looks_the_same_however_it_is_split_among_objects(stage, kind, count):
+    xy, numbers = scattered(count), np.random.default_rng(1).uniform(1, 2, count)
+    numbers[: count // 2] = 3
+    look = {"shape": "glow", "size_px": 30} if kind == "glows" else {}
+    column = {"mean": "value", "weights": "weight"}.get(kind)
+
+    def send(id, rows, **style):
+        columns = {column: numbers[rows]} if column else None
+        stage.add(id, xy[rows], columns, blend="density", **look, **style)
+
+    send("gas", slice(None))
+    whole, scale = stage.picture(), stage.call("get", id="gas")["style"]["range"]
+    send("gas", slice(count // 2, None))
+    alone = measure(stage)[0]
+    stage.add("other", [[-50, -50], [0.5, 0.5]], blend="density", colormap="gray", weight=0)
+    if kind == "weights":
+        stage.add("rest", xy[: count // 2], blend="density", weight=3)
+    else:
+        send("rest", slice(count // 2))
+    assert np.abs(stage.picture().astype(int) - whole).max() <= 2
+    for id in ("gas", "rest"):
+        assert stage.call("get", id=id)["style"]["range"] == pytest.approx(scale, rel=1e-3)
+    shot = stage.call("screenshot", format="rgba", field="gas")
+    np.testing.assert_allclose(shot["field"], alone, rtol=1e-5)
+    assert shot["data"] == stage.picture().tobytes()
+
+
+def test_densities_of_unlike_sprites_add_up(stage):
+    add(stage, [[20.5, 20.5]], colormap=GRAY, range=[0, 4], weight=2)
+    look = {"blend": "density", "colormap": GRAY, "range": [0, 4]}
+    stage.add("square", [[20, 20]], shape="square", size=4, weight=16, **look)
+    picture = stage.picture()
+    assert [picture[20, 20, 0], picture[19, 19, 0]] == pytest.approx([191, 64], abs=2)

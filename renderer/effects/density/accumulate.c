@@ -32,7 +32,7 @@ static bool count_spans(Field *field, const Span **spans, size_t count, ThreadPo
 }
 
 static bool batch_init(Batch *batch, Field *field) {
-    size_t rows = MIN(field->item->now.sprites->count, BLOCK_ROWS);
+    size_t rows = MIN(field->rows, BLOCK_ROWS);
     size_t ends = ((size_t)field->band_count + 1) * sizeof(uint32_t);
     batch->splats = field_alloc(field, rows * sizeof *batch->splats);
     batch->splat_ends = field_alloc(field, ends);
@@ -71,9 +71,8 @@ static bool splat_spans(Field *field, const Span **spans, size_t count, ThreadPo
 }
 
 static bool is_sparse(const Field *field) {
-    const Sprites *sprites = field->item->now.sprites;
     const size_t area = (size_t)field->width * (size_t)field->height;
-    return sprites->count < area / PIXELS_PER_SPARSE_ROW && !style_repeats(&sprites->style);
+    return field->rows < area / PIXELS_PER_SPARSE_ROW && !field->repeats;
 }
 
 bool field_add_up(Field *field, ThreadPool *pool) {

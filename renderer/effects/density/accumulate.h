@@ -30,6 +30,7 @@ typedef struct SplatRecord {
 
 // One span's records. Each list of ends says where every band's part ends.
 typedef struct Batch {
+    Spreading spreading;
     SplatRecord *splats;
     DYN_ARRAY(uint16_t) order; // of the splats
     uint32_t *splat_ends, *point_ends;

@@ -136,13 +136,10 @@ static PixelNumbers export_plane(const Field *field, const double *values, doubl
     return (PixelNumbers){numbers, doubles};
 }
 
-// A sample's object is another block, with the same serial.
-static bool is_wanted(const Drawing *drawing, const Sprites *sprites) {
-    return drawing->field && drawing->field->serial == sprites->serial;
-}
-
 bool field_is_wanted(const Field *field) {
-    return is_wanted(&field->plan->drawing, field->item->now.sprites);
+    Pass part;
+    return pass_wanted_object(field->plan, field->pass, &part) &&
+           part.end_span - part.first_span == field->span_count;
 }
 
 bool field_keep(const Field *field, Densities *state) {
@@ -171,25 +168,38 @@ static bool empty_field(Fields *fields, const Plan *plan) {
     return fields->weights.numbers;
 }
 
-bool densities_read(Densities *state, const Plan *plan, Image *image) {
-    Fields *fields = &image->fields;
-    size_t count = 0;
-    for (size_t i = 0; i < plan->passes.count; i++) {
+// Each object gets the range of its pass, which is among the last that are held.
+static bool list_ranges(Fields *fields, const Densities *state, const Plan *plan) {
+    DYN_ARRAY(FieldRange) ranges = {0};
+    const HeldRange *held = state->held.items;
+    size_t place = state->held.count;
+    bool ok = true;
+    for (size_t i = plan->passes.count; i--;) {
         const Pass *pass = &plan->passes.items[i];
         if (pass->kind != PASS_DENSITY)
             continue;
-        count++;
-        if (is_wanted(&plan->drawing, plan->spans.items[pass->first_span].item->now.sprites)) {
+        FieldRange range = held[--place].shown;
+        for (Pass part = {0}; ok && pass_next_object(plan, pass, &part);) {
+            range.serial = plan->spans.items[part.first_span].item->now.sprites->serial;
+            ok = DYN_ARRAY_PUSH(&ranges, range);
+        }
+    }
+    fields->ranges = ranges.items;
+    fields->range_count = ranges.count;
+    return ok;
+}
+
+bool densities_read(Densities *state, const Plan *plan, Image *image) {
+    Fields *fields = &image->fields;
+    for (size_t i = 0; i < plan->passes.count; i++)
+        if (plan->passes.items[i].kind == PASS_DENSITY &&
+            pass_wanted_object(plan, &plan->passes.items[i], &(Pass){0})) {
             *fields = state->kept;
             state->kept = (Fields){0};
         }
-    }
     fields_finish(&state->kept);
-    if (count && !(fields->ranges = mem_alloc(count * sizeof *fields->ranges)))
+    if (!list_ranges(fields, state, plan))
         return false;
-    for (fields->range_count = 0; fields->range_count < count; fields->range_count++)
-        fields->ranges[fields->range_count] =
-            state->held.items[state->held.count - count + fields->range_count].shown;
     if (!plan->drawing.field)
         return true;
     fields->pixel_area = field_pixel_area(plan, plan->drawing.field);

@@ -23,7 +23,8 @@ bool field_needs_summary(const Field *field);
 // `summary` may be empty unless it is needed. These are false when memory runs out.
 bool coloring_init(Coloring *coloring, Field *field, Densities *state, FieldSummary *summary);
 
-// Whether the drawing asks for its numbers.
+// Whether the drawing asks for its numbers. Those are one object's: if a pass has others too, that
+// object's part is summed again by itself.
 bool field_is_wanted(const Field *field);
 // Keeps them for densities_read(). Level 0 holds all of them, with means in place of moments.
 bool field_keep(const Field *field, Densities *state);

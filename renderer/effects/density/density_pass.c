@@ -33,8 +33,8 @@ static void take_samples(FieldSummary *summary, const Field *field) {
                                    field->planes->weights[field_row(field, row) + (size_t)x]);
 }
 
-// Lays the coloured field over a target whose size is a multiple of its own, and keeps what
-// densities_read() gives.
+// Lays the coloured field over a target whose size is a multiple of its own, unless that is NULL,
+// and keeps what densities_read() gives.
 static bool field_resolve(Field *field, Densities *state, Target *target, ThreadPool *pool) {
     Plane *plane = field->planes;
     const size_t height = (size_t)field->height;
@@ -57,18 +57,27 @@ static bool field_resolve(Field *field, Densities *state, Target *target, Thread
     if (field_needs_samples(field))
         take_samples(&resolve.summary, field);
     thread_pool_run(pool, (size_t)plane_bands(plane), KERNEL_CHOSEN(resolve_measure), &resolve);
-    if (!coloring_init(&resolve.coloring, field, state, &resolve.summary))
+    if (target && !coloring_init(&resolve.coloring, field, state, &resolve.summary))
         return false;
-    thread_pool_run(pool, (size_t)plane_bands(plane), KERNEL_CHOSEN(resolve_color), &resolve);
+    if (target)
+        thread_pool_run(pool, (size_t)plane_bands(plane), KERNEL_CHOSEN(resolve_color), &resolve);
     return !field_is_wanted(field) || field_keep(field, state);
+}
+
+static bool sum_and_resolve(Densities *state, const Plan *plan, const Pass *pass, Target *target,
+                            ThreadPool *pool) {
+    Field field;
+    field_init(&field, plan, pass);
+    bool ok = field_add_up(&field, pool) && field_resolve(&field, state, target, pool);
+    state->shown += target ? field.shown : 0;
+    arena_finish(&field.arena);
+    return ok;
 }
 
 bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *target,
                   ThreadPool *pool) {
-    Field field;
-    field_init(&field, plan, pass);
-    bool ok = field_add_up(&field, pool) && field_resolve(&field, state, target, pool);
-    state->shown += field.shown;
-    arena_finish(&field.arena);
-    return ok;
+    Pass part;
+    return (!pass_wanted_apart(plan, pass, &part) ||
+            sum_and_resolve(state, plan, &part, NULL, pool)) &&
+           sum_and_resolve(state, plan, pass, target, pool);
 }

@@ -15,7 +15,9 @@ void *field_alloc(Field *field, size_t size) {
     return arena_hold(&field->arena, mem_alloc(size));
 }
 
-static Spreading spreading_of(const Plan *plan, const Item *item) {
+Spreading span_spreading(const Field *field, const Span *span) {
+    const Plan *plan = field->plan;
+    const Item *item = span->item;
     const Style *style = &item->now.sprites->style;
     float size_px = item->now.size_px ? 1.0F / (float)plan->supersample : 0;
     bool sized = style->size_count || sprites_has(item->now.sprites, COLUMN_SIZE);
@@ -31,7 +33,7 @@ static Spreading spreading_of(const Plan *plan, const Item *item) {
                        .glow = style->shape == SHAPE_GLOW,
                        .square = style->shape == SHAPE_SQUARE,
                        .levelled =
-                           style->shape == SHAPE_GLOW && item->now.sprites->count > FEW_GLOWS};
+                           style->shape == SHAPE_GLOW ? field->levels_glows : field->levels_flats};
 }
 
 // The pixels of the picture that the wide ones among a span's sprites cover, from a sample of them.
@@ -57,9 +59,10 @@ static double wide_cover(Spreading spreading, const Span *span) {
 
 static bool is_overdrawn(const Field *field) {
     double left = (double)SHARP_OVERDRAW * field->width * field->height;
-    for (size_t i = 0; i < field->span_count && left >= 0; i++)
-        if (!span_is_points(field, &field->spans[i]))
-            left -= wide_cover(field->spreading, &field->spans[i]);
+    for (const Span *span = field->spans; span < field->spans + field->span_count && left >= 0;
+         span++)
+        if (span->item->now.sprites->style.shape != SHAPE_GLOW && !span_is_points(field, span))
+            left -= wide_cover(span_spreading(field, span), span);
     return left < 0;
 }
 
@@ -70,14 +73,21 @@ void field_init(Field *field, const Plan *plan, const Pass *pass) {
                      .item = spans->item,
                      .spans = spans,
                      .span_count = pass->end_span - pass->first_span,
-                     .spreading = spreading_of(plan, spans->item),
+
                      .mean = density_is_mean(spans->item->now.sprites),
                      .categorical = spans->item->own_colors,
                      .width = plan->frame->width,
                      .height = plan->frame->height};
-    if (!field->spreading.glow)
-        field->spreading.levelled = is_overdrawn(field);
-    field->level_count = field->spreading.levelled ? FIELD_LEVELS : 1;
+    size_t glows = 0;
+    for (Pass part = {0}; pass_next_object(plan, pass, &part);) {
+        const Sprites *sprites = plan->spans.items[part.first_span].item->now.sprites;
+        field->rows += sprites->count;
+        field->repeats |= style_repeats(&sprites->style);
+        glows += sprites->style.shape == SHAPE_GLOW ? sprites->count : 0;
+    }
+    field->levels_glows = glows > FEW_GLOWS;
+    field->levels_flats = is_overdrawn(field);
+    field->level_count = field->levels_glows || field->levels_flats ? FIELD_LEVELS : 1;
     for (int level = 0; level < field->level_count; level++) {
         Plane *plane = &field->planes[level];
         plane->width = ((field->width - 1) >> level) + 3;
@@ -120,11 +130,11 @@ double field_pixel_area(const Plan *plan, const Sprites *sprites) {
 
 bool span_is_points(const Field *field, const Span *span) {
     const AnimatedObject *now = &span->item->now;
-    const Spreading *spreading = &field->spreading;
-    double nearest = spreading->perspective > 0 ? span_depths(span).min : 1;
-    double per_size = spreading->size_px > 0 ? spreading->size_px : spreading->focal / nearest;
+    const Spreading spreading = span_spreading(field, span);
+    double nearest = spreading.perspective > 0 ? span_depths(span).min : 1;
+    double per_size = spreading.size_px > 0 ? spreading.size_px : spreading.focal / nearest;
     double side = MAX(now->size[0], now->size[1]) * span->item->size_scale * per_size;
-    bool centred = spreading->shift_x == 0 && spreading->shift_y == 0;
+    bool centred = spreading.shift_x == 0 && spreading.shift_y == 0;
     return centred && !sprites_has(now->sprites, COLUMN_SIZE) &&
            (side == 0 || (per_size > 0 && side < 0.999 * TINY_SIDE));
 }
@@ -132,6 +142,7 @@ bool span_is_points(const Field *field, const Span *span) {
 bool span_is_counted(const Field *field, const Span *span) {
     const Sprites *sprites = span->item->now.sprites;
     return !sprites_have_values(sprites) && !sprites_has(sprites, COLUMN_WEIGHT) &&
+           sprites->style.weight == field->item->now.sprites->style.weight &&
            span_is_points(field, span);
 }
 

@@ -5,16 +5,18 @@
 #include "base/arena.h"
 #include "renderer/effects/density/plane.h"
 #include "renderer/effects/density/splat_formula.h"
-#include "renderer/frame/plan.h"
+#include "renderer/frame/density_plan.h"
 
 typedef struct Field {
     const Plan *plan;
     const Pass *pass;
-    const Item *item;
+    const Item *item; // the first; all are coloured alike
     const Span *spans;
     size_t span_count;
-    Spreading spreading;
-    bool mean;        // it is the weighted mean of a value
+    size_t rows;                     // of its objects
+    bool repeats;                    // some of those have periodic images
+    bool levels_glows, levels_flats; // whether the wide ones go to coarser levels
+    bool mean;                       // it is the weighted mean of a value
     bool categorical; // it is a total, and each pixel has the weighted mean of its rows' colours
     int width, height;
     Plane planes[FIELD_LEVELS];
@@ -33,14 +35,11 @@ void *field_alloc(Field *field, size_t size);
 
 // Of a pixel of the final picture, in square units of the object's space.
 double field_pixel_area(const Plan *plan, const Sprites *sprites);
+Spreading span_spreading(const Field *field, const Span *span);
 // True only if each of its sprites goes to the one pixel that holds its position.
 bool span_is_points(const Field *field, const Span *span);
-// And they have one weight, and no values.
+// And they have the first item's one weight, and no values.
 bool span_is_counted(const Field *field, const Span *span);
-
-static inline bool density_is_mean(const Sprites *sprites) {
-    return sprites_have_values(sprites) && !sprites->derived.palette;
-}
 
 static inline bool field_is_log(const Field *field) {
     return field->item->now.sprites->style.norm == NORM_LOG;

@@ -5,7 +5,7 @@ enum { TOGETHER = 4 }; // rows to a prefetch; no more than the fewest lanes
 // It fills whole vectors, whose lanes past the last row are out of view.
 static void find_slots(const Field *field, const Pose *pose, size_t count, bool colored,
                        uint32_t *restrict slots) {
-    const Spreading spreading = field->spreading;
+    const Spreading spreading = span_spreading(field, field->spans);
     const int width = field->width, area = field->width * field->height;
     for (size_t i = 0; i < count; i += SIMD_WIDTH) {
         Points points = points_of(spreading, pose, i);

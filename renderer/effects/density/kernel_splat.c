@@ -84,9 +84,9 @@ void KERNEL(splat_band)(void *context, size_t index) {
         if (field->planes->touched)
             touch_pixels(field, batch, index);
         add_points(field->planes, batch, index);
-        if (field->spreading.glow)
+        if (batch->spreading.glow)
             add_batch(field, batch, index, true, false);
-        else if (field->spreading.square)
+        else if (batch->spreading.square)
             add_batch(field, batch, index, false, true);
         else
             add_batch(field, batch, index, false, false);

@@ -64,7 +64,7 @@ SIMD_INLINE void note_splats(Sorter *sorter, size_t first) {
     const Field *field = sorter->field;
     const Pose *pose = &sorter->pose;
     Unsorted *unsorted = sorter->unsorted;
-    Splat splat = splat_make(field->spreading, floats_load(pose->x + first),
+    Splat splat = splat_make(sorter->batch->spreading, floats_load(pose->x + first),
                              floats_load(pose->y + first), floats_load(pose->z + first),
                              floats_load(pose->width + first), floats_load(pose->height + first),
                              floats_load(pose->cosine + first), floats_load(pose->sine + first));
@@ -81,7 +81,7 @@ SIMD_INLINE void note_splats(Sorter *sorter, size_t first) {
     unsigned lanes = mask_bits(splat.shows & ~splat.point);
     if (!lanes)
         return;
-    Floats share = 1 / totals_of(field->spreading, splat);
+    Floats share = 1 / totals_of(sorter->batch->spreading, splat);
     size_t count = sorter->splat_count;
     for (; lanes; lanes &= lanes - 1, count++) {
         int i = __builtin_ctz(lanes), band = field->planes[level[i]].first_band;
@@ -165,6 +165,7 @@ void KERNEL(splat_batch)(void *context, size_t index) {
     Sorter sorter = {.field = field,
                      .batch = &wave->batches[index],
                      .unsorted = &wave->unsorted[thread_pool_index()]};
+    sorter.batch->spreading = span_spreading(field, span);
     for (size_t i = 0; i < RUN_ROWS; i++)
         sorter.pose.cosine[i] = 1;
     for (; sorter.row < span->rows && !drawing_cancelled(&field->plan->drawing);
@@ -172,7 +173,7 @@ void KERNEL(splat_batch)(void *context, size_t index) {
         size_t count = run_length(sorter.row, span->rows);
         read_run(&sorter, span, count, points);
         for (size_t i = 0; points && i < count; i += SIMD_WIDTH) {
-            Points own = points_of(field->spreading, &sorter.pose, i);
+            Points own = points_of(sorter.batch->spreading, &sorter.pose, i);
             note_points(&sorter, i, own.shows & pose_shows(&sorter.pose, i), own.x + 1, own.y + 1);
         }
         for (size_t i = 0; !points && i < count; i += SIMD_WIDTH)
