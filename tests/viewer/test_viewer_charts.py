@@ -113,4 +113,7 @@ def test_charts_leave_room_for_the_legend(flat):
     for step in range(2):
         flat.call("step", values={"a": 100 + step, "b": step})
     picture = flat.picture(overlay="figure")[:, 400:]
-    assert places(picture, (0x44, 0x01, 0x54))[1].max() + 8 < places(picture, MARK)[1].min()
+    assert (
+        np.nonzero(np.abs(picture[..., :3] - [0x44, 0x01, 0x54]).max(axis=2) < 12)[0].max() + 8
+        < places(picture, MARK)[1].min()
+    )

@@ -10,7 +10,7 @@
 #define LABEL_TEXT 13.0
 #define OFFSET_TEXT 11.0
 #define TALLEST_ROW 104.0
-#define SHORTEST_ROW 64.0
+#define SHORTEST_ROW 68.0
 #define HEADING 24.0 // above each plot
 #define FOOT 37.0    // below the last
 #define LEFT_MARGIN 52.0
@@ -19,7 +19,7 @@
 #define TICK 3.5
 #define DOT_RADIUS 3.5
 #define SNAP 4.0
-#define LEGEND_ROOM 165.0 // for the shortest colour bar
+#define LEGEND_ROOM 160.0 // for the shortest colour bar
 
 #define DARK_CURVE 0xffb4701fU
 #define LIGHT_CURVE 0xfff0b868U
@@ -129,10 +129,13 @@ static CurveArea area_of(const Charts *charts, int index) {
         area.y += OFFSET_TEXT;
         area.height -= OFFSET_TEXT;
     }
-    const Axis axis = values_axis(&area);
-    const double low = floor(area.values[0] / axis.step) * axis.step;
-    const double high = ceil(area.values[1] / axis.step) * axis.step;
-    if (axis.ticks.count < 2 && isfinite(high - low)) { // so it reaches the ticks on either side
+    // One tick gives no scale, so the range widens to those on either side.
+    for (int tries = 0; tries < 3; tries++) {
+        const Axis axis = values_axis(&area);
+        const double low = floor(area.values[0] / axis.step) * axis.step;
+        const double high = ceil(area.values[1] / axis.step) * axis.step;
+        if (axis.ticks.count >= 2 || !isfinite(high - low))
+            break;
         area.values[0] = low;
         area.values[1] = high;
     }
