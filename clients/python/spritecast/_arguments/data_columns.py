@@ -32,8 +32,6 @@ def _items(value: Any, key: str) -> Any:
 def texts(value: Any, key: str) -> list[str]:
     """One text a row. A number gives its digits, and a missing value no text."""
     items = value if type(value) in (list, tuple) else _items(value, key)
-    if set(map(type, items)) <= {str}:  # Several times as quick as the loop below.
-        return [*items]
     return [i if type(i) is str else "" if arrays.is_missing(i) else text_of(i) for i in items]
 
 
