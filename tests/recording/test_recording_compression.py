@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import spritecast as sc
 from recording.scast import END, INDEX, KEYFRAME, blocks, parse
 from support.files import command
 
@@ -156,3 +157,14 @@ def test_a_video_has_a_frame_for_each_step_whatever_its_number(record, play, pat
     (tmp_path / "cut.scast").replace(path)
     wire = play().connect()
     assert [wire.call("playback", step=k)["step"] for k in (0, 2, 400)] == [1, 100, 100]
+
+
+def test_a_saved_scene_is_not_cropped_on_a_narrow_screen(server_path, path):
+    with sc.spawn(headless=True, backend="cpu", size=(320, 180)) as scene:
+        scene.create("ends", [(-6, 0, 0), (6, 0, 0)], size_px=4)
+        scene.camera(position=(0, 0, 10), target=(0, 0, 0))
+        scene.save(path)
+    with sc.spawn(headless=True, backend="cpu", play=path) as scene:
+        scene.playback(time=1)
+        lit = scene.screenshot(size=(90, 180))[..., 0].any(axis=0)
+    assert lit[:20].any() and lit[-20:].any()

@@ -56,7 +56,11 @@ def check_save(seed, reference, folder):
     try:
         with Observer(player) as wire:
             (place,) = wire.results(("playback", {"time": 1e6}))
-            wrong = place.get("damage") or difference(wire.scene(), reference.scenes[-1])
+            saved, last = wire.scene(), reference.scenes[-1]
+            if not last["view"]["_aspect"]:  # A file gains one, of at most its square frame's.
+                assert 0 <= saved["view"]["_aspect"] <= 1
+                saved["view"]["_aspect"] = 0
+            wrong = place.get("damage") or difference(saved, last)
             assert not wrong, f"at the end: {wrong}"
             for label in random.Random(seed).sample([*numbers], len(numbers)):
                 wire.results(("playback", {"step": numbers[label]}))
