@@ -51,6 +51,9 @@ class Twins:
             stage.call("screenshot", format="rgba", depth=True, **keys) | {"frame": None}
             for stage in (self.indexed, self.plain)
         ]
+        if self.plain.call("stats")["backend"] == "gl":
+            # Fewer sprites may get another shader, which may round a 30-bit depth the other way.
+            np.testing.assert_allclose(*(each.pop("depth") for each in answers), rtol=2**-21)
         np.testing.assert_equal(*answers)
 
     def drawn(self):
