@@ -4,6 +4,7 @@ import json
 import sys
 from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pytest
 from PIL import Image
@@ -36,6 +37,8 @@ def test_its_conformance_suite(released_python, tmp_path):
 
 def test_its_python_client_passes_its_tests(release, released_python):
     paths = [f"tests/clients/test_python_{part}.py" for part in ("scene", "sprites", "textures")]
+    if not hasattr(matplotlib.colormaps, "get_cmap"):  # That test itself needs Matplotlib 3.6.
+        paths += ["--deselect", f"{paths[1]}::test_matplotlib_colormaps"]
     run(
         sys.executable,
         "-m",

@@ -21,7 +21,9 @@ def cropped(cover):
 
 def reference(text, size, fine=8):
     """Its coverage at `fine` samples along each side of a pixel."""
-    font = ImageFont.truetype(FONT, size * fine * EM / LINE, layout_engine=ImageFont.Layout.RAQM)
+    font = ImageFont.truetype(
+        str(FONT), round(size * fine * EM / LINE), layout_engine=ImageFont.Layout.RAQM
+    )
     image = Image.new("L", (int(font.getlength(text)) + 2 * size * fine, 2 * size * fine))
     ImageDraw.Draw(image).text((size * fine, size * fine // 2), text, 255, font)
     return np.asarray(image) / 255

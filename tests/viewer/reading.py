@@ -16,8 +16,8 @@ FINE = 8
 @cache
 def _letterings(text, size):
     """The text's coverage, for each quarter of a pixel at which it may start."""
-    font = ImageFont.truetype(FONT, size * FINE * EM / LINE)
-    unhinted = ImageFont.truetype(FONT, EM)  # It kerns, as the server does.
+    font = ImageFont.truetype(str(FONT), round(size * FINE * EM / LINE))
+    unhinted = ImageFont.truetype(str(FONT), EM)  # It kerns, as the server does.
     starts = [unhinted.getlength(text[: i + 1]) - unhinted.getlength(c) for i, c in enumerate(text)]
     pens = np.array([*starts, unhinted.getlength(text)]) * size * FINE / LINE
     fine = Image.new("L", (int(pens[-1]) + 2 * FINE, size * FINE))

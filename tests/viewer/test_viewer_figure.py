@@ -20,6 +20,7 @@ def server(start_lasting_server):
 def wire(server):
     with server.connect() as wire:
         wire.call("clear")
+        wire.call("step")  # It has no label, as an earlier test's may.
         wire.call(
             "view", background="#ffffff", title=None, legend=None, scale_bar=None, tripod=False
         )
