@@ -118,7 +118,8 @@ static void write_density(MsgpackWriter *result, const AnimatedObject *now,
 }
 
 // The texts that colour an object. Very many are told only by their digest.
-static void write_categories(MsgpackWriter *result, const Sprites *sprites) {
+static void write_categories(MsgpackWriter *result, Object object) {
+    const Sprites *sprites = object.sprites;
     enum { MOST_LISTED = 4096 };
     ColorScale scale = sprites_color_scale(sprites);
     size_t count = scale.categories ? scale.categories->count : 0;
@@ -128,7 +129,10 @@ static void write_categories(MsgpackWriter *result, const Sprites *sprites) {
         Text name = texts_at(scale.categories, code);
         digest = hash_bytes(digest, name.data, name.size);
     }
-    write_map(result, 4);
+    write_map(result, 5);
+    write_bool(write_key(result, "maps_numbers"), // so the colour map has a second use
+               sprites->links.elements.values || sprites->faces.elements.values ||
+                   object_shows_values(object));
     write_int(write_key(result, "digest"), (int64_t)digest);
     write_style_key(write_key(result, "colormap"), &sprites->style, STYLE_COLORMAP, NULL);
     write_array(write_key(result, "names"), listed);
@@ -164,7 +168,7 @@ static void write_details(OpenMap item, Node *node, const Scene *scene, const Fi
     if (style->shape == SHAPE_LIQUID && animated_shows_shape(&now))
         write_bool(detail(item, "_liquid"), true);
     if (now.sprites->derived.palette)
-        write_categories(detail(item, "_categories"), now.sprites);
+        write_categories(detail(item, "_categories"), node_object(node));
 }
 
 static void write_series_names(MsgpackWriter *result, const SeriesSet *set) {

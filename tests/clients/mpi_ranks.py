@@ -196,6 +196,12 @@ names = ["y", "x"] if last else ["z", "x"]
 column = {"codes": mine % 2, "names": names}
 scene.call("update", id="a", data={"kind": column}, style={"color_by": "kind"})
 refuse("texts")
+draw()
+kinds = {"kind": ["y" if last else "x"] * len(mine)}
+scene.update(
+    "a", data=kinds, color_by="kind", links={"pairs": [(0, 1)], "value": [1.0]} if last else None
+)
+refuse("texts and link values")
 draw(layer=int(last))
 refuse("layers")
 draw(range=None)

@@ -90,6 +90,7 @@ def test_fit_frames_every_rank(outcome):
         ("trails", "trails fade"),
         ("liquid", "a liquid's surface"),
         ("texts", "differ in the texts that colour 'a'"),
+        ("texts and link values", "whose colour map its links"),
         ("layers", "several layers"),
         ("ranges", "colour range of 'a'"),
         ("norms", "how they colour the density 'a'"),

@@ -63,5 +63,6 @@ def checker(folder):
         for backend in ("cpu", "gl"):
             server = serve(folder / f"{backend}.log", backend=backend)
             running.callback(server.stop)
-            wires.append(running.enter_context(Observer(server)))
+            # A software driver may take minutes over a shader, on a machine that is this busy.
+            wires.append(running.enter_context(Observer(server, patience=600)))
         yield lambda seed: _check(seed, wires)

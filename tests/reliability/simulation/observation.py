@@ -14,8 +14,8 @@ EXTRA = "~"  # It starts the ids of invisible objects that are no part of a prog
 class Observer:
     """A plain socket. It sends many requests at once, and leaves typed arrays as their bytes."""
 
-    def __init__(self, server):
-        self._socket = socket.create_connection(("127.0.0.1", server.port), 60)
+    def __init__(self, server, patience=60):
+        self._socket = socket.create_connection(("127.0.0.1", server.port), patience)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._replies = msgpack.Unpacker(max_buffer_size=1 << 30)
 

@@ -40,6 +40,12 @@ def color_alike(view: View, names: dict[str, list[str]], undo: ExitStack) -> Non
     for item in view.objects:
         id, own = item["id"], item.get("_categories")
         if own and id in names:
+            if own["maps_numbers"]:  # Those would take the categories' new colours.
+                raise Error(
+                    f"the ranks differ in the texts that colour {id!r}, whose colour map its "
+                    "links, faces or texture use too: give its column the same categories on all",
+                    "unsupported",
+                )
             colors = _palette(view, names[id], own["colormap"])
             if not colors:
                 raise _unknown_order(id)
