@@ -167,7 +167,7 @@ void triangle_shade(vec2 pixel, inout Material material) {
     TriangleTest test = triangle_test(proj, corners);
     Coverage coverage = triangle_coverage(proj, test, pixel.x, pixel.y);
     bool on_edge = triangles.edge_reach > 0.0 &&
-                   triangle_on_edge(proj, test, coverage.areas, triangles.edge_reach);
+                   triangle_on_edge(proj, test, coverage, triangles.edge_reach);
     Float3 weights = triangle_weights(coverage.areas);
     material.z = triangle_depth(proj, corners, weights, batch.blend == BLEND_OPAQUE);
     material.found = (coverage.inside || on_edge) && depth_in_range(proj, material.z);

@@ -237,3 +237,9 @@ def test_what_lies_on_an_opaque_face_shows_whole(stage, view, what):
     add(stage, floor, HALVES, color=rgb(BLUE), gloss=0)
     assert (alone > 0).sum() > 1000
     assert ((stage.picture()[..., 0] > 0) == (alone > 0)).all()
+
+
+def test_edges_stop_at_a_sharp_corner(stage):
+    corners = [[35.85, 13.23, 0], [6.08, 20.18, 0], [20.43, 16.5, 0]]
+    add(stage, corners, [[0, 1, 2]], faces={"edges": rgb(RED)})
+    assert np.nonzero(lit(stage.picture()).any(axis=0))[0][[0, -1]].tolist() == [6, 35]

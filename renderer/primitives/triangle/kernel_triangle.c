@@ -95,7 +95,7 @@ SIMD_INLINE Fragments locate(void *state, Floats x, Floats y) {
     const bool opaque = surface->item->blend == BLEND_OPAQUE;
     Ints found = coverage.inside;
     if (shading->edge_reach) {
-        Ints on_edge = triangle_on_edge(surface->proj, surface->test, coverage.areas,
+        Ints on_edge = triangle_on_edge(surface->proj, surface->test, coverage,
                                         floats_of(shading->edge_reach));
         found = surface->draws_edges ? on_edge : found & ~on_edge;
     }

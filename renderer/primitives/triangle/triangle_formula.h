@@ -202,7 +202,8 @@ FORMULA Mask edge_side(Floats one, Floats other, Mask tie) {
 
 STRUCT(Coverage) {
     Mask inside;
-    Float3 areas; // the barycentric weights, times some number
+    Float3 areas;  // the barycentric weights, times some number
+    Float3 xs, ys; // the corners, from the ray
 };
 
 FORMULA Coverage triangle_coverage(Projection proj, TriangleTest test, Floats x, Floats y) {
@@ -216,7 +217,7 @@ FORMULA Coverage triangle_coverage(Projection proj, TriangleTest test, Floats x,
     Mask side = edge_side(one.x, other.x, test.tie_a);
     Mask inside = BOTH(side == edge_side(one.y, other.y, test.tie_b),
                        side == edge_side(one.z, other.z, test.tie_c));
-    return MAKE(Coverage)(inside, float3_between(other, one));
+    return MAKE(Coverage)(inside, float3_between(other, one), xs, ys);
 }
 
 // How fast an edge's area changes from one sample to the next, along the steeper axis.
@@ -225,14 +226,25 @@ FORMULA Floats edge_slope(Projection proj, Float3 p, Floats p_w, Float3 q, Float
            proj.per_focal;
 }
 
-// Whether a sample is on the line of an edge, which goes `reach` samples to either side of it.
-FORMULA Mask triangle_on_edge(Projection proj, TriangleTest test, Float3 areas, Floats reach) {
+// Whether the ray passes within `reach` of the corners' extent along one axis.
+FORMULA Mask extent_holds(Float3 places, Float3 w, Floats reach) {
+    return BOTH(float3_greatest(float3_madd(places, w, reach)) > 0.0F,
+                float3_least(float3_madd(places, w, -reach)) < 0.0F);
+}
+
+// Whether a sample is on the line of an edge, which goes `reach` samples to either side of it. Two
+// lines meet far beyond a sharp corner, so they are cut at the triangle's bounds.
+FORMULA Mask triangle_on_edge(Projection proj, TriangleTest test, Coverage coverage, Floats reach) {
     Triangle t = test.corners;
+    Float3 areas = coverage.areas;
     Float3 distances = float3_of(areas.x / edge_slope(proj, t.b, test.w.y, t.c, test.w.z),
                                  areas.y / edge_slope(proj, t.c, test.w.z, t.a, test.w.x),
                                  areas.z / edge_slope(proj, t.a, test.w.x, t.b, test.w.y));
     Floats inward = floats_choose(float3_sum(areas) < 0.0F, -ONES, ONES);
-    return floats_abs(float3_least(float3_scale(distances, inward))) < reach;
+    Mask bounded = BOTH(extent_holds(coverage.xs, test.w, reach * proj.per_focal),
+                        extent_holds(coverage.ys, test.w, reach * proj.per_focal));
+    return BOTH(floats_abs(float3_least(float3_scale(distances, inward))) < reach,
+                EITHER(bounded, float3_least(test.w) <= DEPTH_NEAR));
 }
 
 // The barycentric weights, correct in perspective. Outside the triangle they are of its rim.
