@@ -156,7 +156,7 @@ static bool write_state(Exporter *exporter, const SceneState *old, const SceneSt
     exporter->record.steps = marks ? state->settings.steps : 0;
     if (!encode_clock(&seen, sink))
         return false;
-    if (state == exporter->present || exporter->since_keyframe < keyframe_gap(keyframe_cost(&seen)))
+    if (state == exporter->present || exporter->since_keyframe < keyframe_gap(keyframe_cost(state)))
         return true;
     exporter->since_keyframe = 0;
     return keyframe_write(exporter->writer, &seen, exporter->record.moment);
