@@ -44,13 +44,19 @@ target_link_libraries(spritecast_journal PUBLIC Library::MSGPACK
                       PRIVATE Library::CGLM Library::STB Library::XXHASH)
 
 # What Python loads with ctypes. It lies beside the server.
-add_library(spritecast-journal MODULE journal_calls.c journal_output.c journal_responses.c
-                                      python_exports.c)
+# On macOS it is a shared library, as Zig cannot link a bundle.
+set(kind MODULE)
+if(APPLE)
+  set(kind SHARED)
+endif()
+add_library(spritecast-journal ${kind} journal_calls.c journal_output.c journal_responses.c
+                                       python_exports.c)
 target_compile_definitions(spritecast-journal PRIVATE JOURNAL_EXPORTED)
 target_link_libraries(spritecast-journal PRIVATE spritecast_journal Library::CGLM Threads::Threads m)
 set_target_properties(spritecast-journal PROPERTIES
   C_VISIBILITY_PRESET hidden
   PREFIX ""
+  SUFFIX ${CMAKE_SHARED_MODULE_SUFFIX}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT SPRITECAST_SANITIZE)
   target_link_options(spritecast-journal PRIVATE LINKER:--no-undefined)
